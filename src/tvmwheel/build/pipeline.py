@@ -32,7 +32,7 @@ def build(
     options = options or Options()
     with workspace_for(context, inputs) as workspace:
         key = _key(inputs, options)
-        if engines.use_cache and workspace.has_finished(key):
+        if engines.use_cache and workspace.has_finished(context, key):
             context.console.say("nothing has changed since the last build")
         else:
             raise_together(
@@ -46,9 +46,9 @@ def build(
             with context.console.step("verify"):
                 nvcc = tools.prefix / "bin/nvcc" if inputs.profile.cuda else None
                 _record(verify(context, wheel, replace(options, nvcc=nvcc)), wheel, inputs)
-            workspace.remember(key, _key(inputs, options))  # the batch plan may have grown
+            workspace.remember(context, key, _key(inputs, options))  # the plan may have grown
         with context.console.step("publish"):
-            publish.publish(sorted(workspace.results.iterdir()), out)
+            publish.publish(context, sorted(workspace.results.iterdir()), out)
         (report,) = workspace.results.glob(f"*{SUFFIX}")
         return documents.read(report, Report, "report")
 

@@ -2,12 +2,11 @@
 
 import os
 import stat
-import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
+from tvmwheel.build import hashing
 from tvmwheel.build.tree import Tree
-from tvmwheel.system import files, memory
 from tvmwheel.system.context import Context
 
 Strays = Callable[[str, list[str]], set[str]]
@@ -16,30 +15,12 @@ Strays = Callable[[str, list[str]], set[str]]
 _NEVER_SOURCE = {".git", "__pycache__", ".DS_Store"}
 _NOT_SOURCE_AT_TOP = {"config.cmake", "build", "dist"}
 _MARKS_OF_OUTPUT = {"CMakeCache.txt", "pyvenv.cfg", "CACHEDIR.TAG", ".tvmwheel-seal"}
-_CLOCK_TICK_NS = 50_000_000
-
-
-def file_state(status: os.stat_result) -> str:
-    return f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns} {status.st_ino}"
 
 
 def scan(context: Context, root: Path, strays: Strays | None = None) -> Tree:
-    """A file whose state has not changed is not hashed again."""
-    record = context.cache.use("shared", "file-hashes") / files.sha256_text(root)[:16]
-    known = memory.load(record)
-    settled_before = time.time_ns() - _CLOCK_TICK_NS
-    hashes, remembered, executables = {}, {}, set()
-    for name, status in _source_files(str(root), "", (), strays):
-        state = file_state(status)
-        earlier_state, digest = known.get(name, ("", ""))
-        hashes[name] = digest if earlier_state == state else files.sha256_file(f"{root}/{name}")
-        if status.st_ctime_ns < settled_before:
-            remembered[name] = [state, hashes[name]]
-        if status.st_mode & stat.S_IXUSR:
-            executables.add(name)
-    if remembered != known:
-        memory.store(record, remembered)
-    return Tree(root, hashes, frozenset(executables))
+    found = dict(_source_files(str(root), "", (), strays))
+    executables = (name for name, status in found.items() if status.st_mode & stat.S_IXUSR)
+    return Tree(root, hashing.hashes(context, root, found), frozenset(executables))
 
 
 def source_names(root: Path) -> list[str]:

@@ -4,7 +4,7 @@ import os
 from dataclasses import replace
 from pathlib import Path
 
-from tvmwheel.build.scanning import file_state
+from tvmwheel.build.hashing import file_state
 from tvmwheel.build.tree import Tree
 from tvmwheel.system import files, memory
 

@@ -4,8 +4,10 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
+from tvmwheel.build import hashing
 from tvmwheel.config.platforms import Platform
 from tvmwheel.system import files
+from tvmwheel.system.context import Context
 from tvmwheel.system.errors import InputError
 from tvmwheel.system.files import SOURCE_DATE_EPOCH
 
@@ -92,17 +94,19 @@ class Workspace:
         files.write(path, "")
         return path
 
-    def remember(self, *keys: str) -> None:
+    def remember(self, context: Context, *keys: str) -> None:
         """Records that `results` holds the verified outcome for each of these inputs."""
-        files.write(self.root / "finished", "\n".join(map(self._state, keys)))
+        results = self.result_hashes(context)
+        states = (files.sha256_text(key, results) for key in keys)
+        files.write(self.root / "finished", "\n".join(states))
 
-    def has_finished(self, key: str) -> bool:
+    def has_finished(self, context: Context, key: str) -> bool:
         record = self.root / "finished"
-        return record.is_file() and self._state(key).encode() in record.read_bytes()
+        state = files.sha256_text(key, self.result_hashes(context))
+        return record.is_file() and state.encode() in record.read_bytes()
 
-    def _state(self, key: str) -> str:
-        names = [name for name, _ in files.walk(self.results)]
-        return files.sha256_text(key, names, [files.sha256_file(self.results / n) for n in names])
+    def result_hashes(self, context: Context) -> dict[str, str]:
+        return hashing.hashes(context, self.results, dict(files.walk(self.results)))
 
 
 def require_usable_path(cache: Path) -> None:

@@ -11,11 +11,13 @@ from pathlib import Path
 from packaging.utils import canonicalize_name, parse_wheel_filename
 from packaging.version import Version
 
+from tvmwheel.build import hashing
 from tvmwheel.config import manifest
 from tvmwheel.config.profile import Profile
 from tvmwheel.formats import wheelfile
 from tvmwheel.system import files
 from tvmwheel.system.cache import require_space
+from tvmwheel.system.context import Context
 from tvmwheel.system.errors import InputError
 
 CHECKSUMS = "SHA256SUMS"
@@ -48,7 +50,7 @@ def require_free_name(out: Path, profile: Profile, version: str) -> None:
             )
 
 
-def publish(results: Sequence[Path], out: Path) -> None:
+def publish(context: Context, results: Sequence[Path], out: Path) -> None:
     """A wheel goes last, so that its report is there when it appears."""
     out.mkdir(parents=True, exist_ok=True)
     with _exclusive(out):
@@ -57,8 +59,8 @@ def publish(results: Sequence[Path], out: Path) -> None:
             if not (target.is_file() and filecmp.cmp(target, path, shallow=False)):
                 require_space(out, path.stat().st_size)
                 _copy(path, target)
-        lines = (f"{files.sha256_file(path)}  {path.name}\n" for path in sorted(out.glob("*.whl")))
-        files.write(out / CHECKSUMS, "".join(lines))
+        wheels = hashing.of_files(context, out, out.glob("*.whl"))
+        files.write(out / CHECKSUMS, "".join(f"{wheels[name]}  {name}\n" for name in wheels))
 
 
 def _copy(source: Path, target: Path) -> None:

@@ -56,9 +56,7 @@ def acquire(
             found = _patched(context, found, applied)
         except InputError as error:
             stopping.append(error)
-        mends = [
-            mend for mend in spec.mends if not profile.patches or _still_fits(context, mend, found)
-        ]
+        mends = [mend for mend in spec.mends if _still_fits(context, mend, found)]
         found = _patched(context, found, mends)
     applied += mends
     origin = Source(
