@@ -32,6 +32,7 @@ Figures = dict[str, float]
 RUNS = 11
 RELEASED = "ae13bf6"
 EDITED = "src/tirx/transform/vectorize_loop.cc"
+DOWNLOADED = ("downloads", "sources", "toolchains", "tools", "shared/uv")
 IMPORT = (
     "import time; t = time.process_time(); import tvm; t = time.process_time() - t; "
     "print(t, open('/proc/self/status').read().partition('VmHWM:')[2].split()[0])"
@@ -63,12 +64,21 @@ def medians(sides: dict[str, Environment], *arguments: str | Path) -> dict[str, 
 
 
 class Benchmark:
+    """One version's cases. Its cache shares only what is downloaded with the user's."""
+
     def __init__(self, out: Path, python: Path) -> None:
         self.context, self.out, self.python = Context.default(), out, python
+        self.cache = out / "cache"
+        for name in DOWNLOADED:
+            (self.context.cache.root / name).mkdir(parents=True, exist_ok=True)
+            files.link(self.cache / name, self.context.cache.root / name)
 
     def tvmwheel(self, *arguments: str) -> Figures:
+        env = os.environ | {"TVMWHEEL_CACHE_DIR": str(self.cache)}
+        env.pop("PYTHONDONTWRITEBYTECODE", None)  # pip gives the released version its bytecode
+        command = [str(self.python), "-m", "tvmwheel", *arguments]
         started = time.monotonic()
-        with subprocess.Popen([self.python, "-m", "tvmwheel", *arguments], cwd=self.out) as child:
+        with subprocess.Popen(command, cwd=self.out, env=env) as child:
             _, status, usage = os.wait4(child.pid, 0)
         if status:
             sys.exit(f"tvmwheel {' '.join(arguments)} failed")
@@ -81,30 +91,23 @@ class Benchmark:
     def build(self, *arguments: str, profile: str = "cuda12") -> Figures:
         return self.tvmwheel("build", "--profile", profile, *arguments)
 
-    def workspaces(self, profile: str) -> list[Path]:
-        entries = self.context.cache.entries("builds")
-        return [entry for entry in entries if entry.name.rpartition("-")[0] == profile]
-
-    def remove(self, *entries: Path) -> None:
-        for entry in entries:
-            with self.context.cache.editing(entry):
-                files.remove(entry)
-
-    def forget(self, profile: str) -> None:
+    def forget(self) -> None:
         """Leaves the compiler cache, and nothing else of earlier builds."""
-        self.remove(*self.workspaces(profile))
+        files.remove(self.cache / "builds")
+        files.remove(self.cache / "shared/batch-trials")
 
     def stock(self) -> Figures:
         folder = files.fresh_folder(self.out / "stock")
         return timed(lambda: stock.build(self.context, folder, host.default_jobs()))
 
-    def cold(self) -> Figures:
+    def cold(self, profile: str = "cuda12") -> Figures:
         self.tvmwheel("toolchain", "--profile", "cuda12")
-        self.forget("cuda12")
-        figures = self.build("--no-cache")
-        (workspace,) = self.workspaces("cuda12")
-        ninja = workspace / "toolchain/bin/ninja"
-        return figures | {"longest_chain_s": ninja_log.longest_chain(workspace / "build", ninja)}
+        self.forget()
+        files.remove(self.cache / "shared/ccache")
+        figures = self.build(profile=profile)
+        (build,) = self.cache.glob("builds/*/build")
+        chain = ninja_log.longest_chain(build, build.with_name("toolchain") / "bin/ninja")
+        return figures | {"longest_chain_s": chain}
 
     def no_plan(self) -> Figures:
         """`cold`, from a lock whose plan of one file hides the stored plan."""
@@ -113,17 +116,17 @@ class Benchmark:
         assert inputs.lock_path
         hiding = msgspec.structs.replace(inputs.lock, batches=(("src/runtime/contrib/none.cc",),))
         lock.write(inputs.lock_path, hiding)
-        self.remove(self.context.cache.use("shared", "batch-trials"))
-        return self.build("--no-cache", profile="unplanned.toml")
+        return self.cold("unplanned.toml")
 
     def warm(self) -> Figures:
         self.build()
-        self.forget("cuda12")
+        self.forget()
         return self.build()
 
     def unchanged(self) -> Figures:
         self.build()
-        return self.build()
+        runs = [self.build() for _ in range(RUNS)]
+        return {name: statistics.median(run[name] for run in runs) for name in runs[0]}
 
     def edit(self) -> Figures:
         tree = settle(self.context, request.load("cuda12")).tree.root
@@ -137,7 +140,7 @@ class Benchmark:
     def other_profile(self) -> Figures:
         """Meaningful once, while the cache has cuda12's objects and none of opencl's own."""
         self.build()
-        self.forget("opencl")
+        self.forget()
         return self.build(profile="opencl")
 
     def _installed(self, folder: Path, wheel: Path | None = None) -> Environment:
@@ -183,7 +186,7 @@ def released(out: Path) -> Benchmark:
 
 
 CASES = (
-    *("cold", "no_plan", "stock", "warm", "unchanged", "edit"),
+    *("no_plan", "cold", "stock", "warm", "unchanged", "edit"),
     *("other_profile", "imports", "models"),
 )
 COMPARED = ("cold", "unchanged", "edit")
