@@ -29,4 +29,4 @@ def test_the_build_command_starts_without_the_slow_libraries():
     program = "import sys, tvmwheel.cli, tvmwheel.commands.build; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", program], text=True).split()
     assert "tvmwheel.net.download" in loaded
-    assert not {"elftools", "httpx2", "rich", "unearth"} & set(loaded)
+    assert not {"elftools", "httpx2", "rich", "unearth", "yaml"} & set(loaded)

@@ -20,12 +20,12 @@ def hashes(context: Context, root: Path, found: Mapping[str, os.stat_result]) ->
     record = context.cache.use("shared", "file-hashes") / files.sha256_text(root)[:16]
     known = memory.load(record)
     digests, remembered = {}, {}
+    settled_before = time.time_ns() - _CLOCK_TICK_NS
     for name, status in found.items():
         state = file_state(status)
         earlier_state, digest = known.get(name, ("", ""))
-        is_settled = status.st_ctime_ns < time.time_ns() - _CLOCK_TICK_NS
         digests[name] = digest if earlier_state == state else files.sha256_file(f"{root}/{name}")
-        if is_settled:  # or a write within the same tick would leave the state as it is
+        if status.st_ctime_ns < settled_before:  # a write within its tick would not show
             remembered[name] = [state, digests[name]]
     if remembered != known:
         memory.store(record, remembered)

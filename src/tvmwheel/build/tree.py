@@ -1,5 +1,6 @@
 """A TVM source tree: which files it has, their hashes, and what it says about itself."""
 
+import bisect
 import contextlib
 import hashlib
 import re
@@ -39,8 +40,14 @@ class Tree:
     def sha256(self) -> str:
         return files.sha256_text(*(part for item in sorted(self.hashes.items()) for part in item))
 
+    @cached_property
+    def _names(self) -> list[str]:
+        return sorted(self.hashes)
+
     def below(self, folder: str) -> list[str]:
-        return sorted(name for name in self.hashes if name.startswith(folder + "/"))
+        after = chr(ord("/") + 1)
+        first, end = (bisect.bisect_left(self._names, folder + each) for each in ("/", after))
+        return self._names[first:end]
 
     def read(self, name: str) -> bytes:
         """The very bytes that were hashed. Nothing else may read the tree's files."""

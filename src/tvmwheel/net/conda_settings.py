@@ -5,7 +5,6 @@ from urllib.parse import urlsplit
 
 import msgspec
 
-from tvmwheel.net import condarc
 from tvmwheel.net.transport import Transport, default_ca_bundle, number, proxy_url, server_url
 from tvmwheel.system.context import Context
 from tvmwheel.system.errors import InputError
@@ -71,6 +70,8 @@ class Conda(msgspec.Struct, frozen=True):
 
 
 def conda(context: Context, channel: str) -> Conda:
+    from tvmwheel.net import condarc  # YAML is slow to import
+
     values = condarc.read((*Conda.__struct_fields__, *_NOT_HONOURED))
     try:
         found = msgspec.convert(values, Conda)

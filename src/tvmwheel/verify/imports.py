@@ -56,8 +56,7 @@ def attempt(environment: Environment, modules: Iterable[str]) -> list[Outcome]:
 
 def is_broken(outcome: Outcome, facts: Facts) -> bool:
     """A wheel with no compiler, or no LLVM, still holds the modules that wrap them."""
-    is_whole = "target.build.llvm" in facts.names
-    return bool(outcome.error) and (is_whole or not outcome.unregistered)
+    return bool(outcome.error) and (not outcome.unregistered or "target.build.llvm" in facts.names)
 
 
 def problems(outcomes: Iterable[Outcome], facts: Facts) -> list[str]:
