@@ -7,7 +7,13 @@ from support.wheels import PRETEND_GPU, ZEROED, appending, replacing
 
 FAILS_TO_LOAD = "def _refuse(path): raise OSError('damaged')\nruntime.load_module = _refuse"
 NO_TRIAL_BUILDS = "def _worker_func(*arguments): raise OSError('damaged')"
-NO_TENSOR_CORES = "MatmulTensorization.apply = lambda *arguments: None"
+# Only the first time, which must count.
+NO_TENSOR_CORES = """
+import os
+def _apply(*arguments, real=MatmulTensorization.apply):
+    return real(*arguments) if os.path.exists("tried") else os.mkdir("tried")
+MatmulTensorization.apply = _apply
+"""
 NO_ATTENTION = "_attention_prefill_ragged = None"
 NO_ROOM = "ThreadedSession = ThreadedSession.__base__"
 RELOADS = {"cuda-reload", "kv-cache-compiles", "cublas-reload", "cudnn-reload", "opencl-reload"}

@@ -100,6 +100,14 @@ def link(path: Path, target: Path) -> None:
         path.symlink_to(target)
 
 
+def share(source: str, target: str) -> None:
+    """A hard link, or a copy on a file system that has none."""
+    try:
+        os.link(source, target)
+    except OSError:
+        shutil.copy2(source, target)
+
+
 def walk(root: Path) -> Iterator[tuple[str, os.stat_result]]:
     """Each regular file below `root`, by relative path, in sorted order. Links are not followed."""
     for folder, subfolders, names in os.walk(root):

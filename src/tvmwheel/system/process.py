@@ -25,6 +25,7 @@ Command = Sequence[str | Path]
 
 _KEPT_LINES = 5000
 _GRACE_SECONDS = 5
+_WORKER = "tvmwheel-worker"
 _cancelled = threading.Event()
 
 
@@ -113,7 +114,7 @@ def both(one: Callable[[], Item], other: Callable[[], Value]) -> tuple[Item, Val
 
 def parallel(work: Callable[[Item], Value], items: Iterable[Item], workers: int) -> list[Value]:
     """Maps over threads. The first failure, or an interrupt, stops the others."""
-    pool = ThreadPoolExecutor(workers)
+    pool = ThreadPoolExecutor(workers, _WORKER)
     try:
         futures = [pool.submit(work, item) for item in items]
         for future in as_completed(futures):
@@ -124,7 +125,8 @@ def parallel(work: Callable[[Item], Value], items: Iterable[Item], workers: int)
         raise
     finally:
         pool.shutdown(cancel_futures=True)
-        _cancelled.clear()
+        if not threading.current_thread().name.startswith(_WORKER):  # the outermost call's job
+            _cancelled.clear()
 
 
 def stop_if_cancelled() -> None:

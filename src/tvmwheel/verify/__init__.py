@@ -48,31 +48,41 @@ def verify(context: Context, path: Path, options: Options) -> Report:
     )
 
 
-def _checks(context: Context, subject: Subject, options: Options, scratch: Path) -> Iterator[Check]:
+def _checks(context: Context, packed: Subject, options: Options, scratch: Path) -> Iterator[Check]:
     environment = Environment(context, scratch / "environment", options.variables)
-    python = pythons.of_subject(context, subject)
-    problem = environment.create(python, subject.wheel)
+    subject, problem = process.both(
+        packed.unpacked,
+        lambda: environment.create(pythons.of_subject(context, packed), packed.wheel),
+    )
     every_module = imports.modules_of(subject)
+    facts, static_checks = process.both(
+        lambda: (
+            Facts(import_error="the wheel is not installed") if problem else environment.facts()
+        ),
+        lambda: static.run(subject, None if problem else environment.site_packages),
+    )
 
-    def modules() -> list[imports.Outcome]:
-        return [] if problem else imports.attempt(environment, every_module)
+    def as_installed(clean: Environment) -> tuple[Facts, list[imports.Outcome]]:
+        if not facts.imported:
+            return facts, []
+        return clean.facts(TVM_USE_RUNTIME_LIB="1"), imports.attempt(clean, every_module)
 
-    def meanwhile() -> tuple[Facts, list[Check]]:
-        facts = Facts(import_error="the wheel is not installed") if problem else environment.facts()
-        runtime_facts = environment.facts(TVM_USE_RUNTIME_LIB="1") if facts.imported else facts
-        return facts, [
-            *static.run(subject, None if problem else environment.site_packages),
-            judge("registry", "install", [problem] if problem else []),
-            *registry.run(subject, facts, runtime_facts),
-            *subject.unknown_features,
-        ]
+    def at_work() -> list[Check]:
+        return behaviour.run(subject, environment, facts, options)
 
-    outcomes, found = process.both(modules, meanwhile)
-    facts, checks = found
-    outcomes = outcomes if facts.imported else []
-    yield from checks
+    # A GPU in exclusive mode takes one process at a time, and a module's import may open it.
+    if subject.profile.behaviour_checks and facts.imported and not facts.gpus:
+        clean = environment.copied(scratch / "clean")
+        found, worked = process.both(lambda: as_installed(clean), at_work)
+    else:
+        found, worked = as_installed(environment), at_work()
+    runtime_facts, outcomes = found
+    yield from static_checks
+    yield judge("registry", "install", [problem] if problem else [])
+    yield from registry.run(subject, facts, runtime_facts)
+    yield from subject.unknown_features
     yield imports.check(subject, outcomes, facts)
-    yield from behaviour.run(subject, environment, facts, options)
+    yield from worked
 
     waiting = [module for module, its in zip(every_module, outcomes, strict=False) if its.lacks]
     for extra in subject.wheel.extras if options.thorough else ():

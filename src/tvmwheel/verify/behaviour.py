@@ -19,7 +19,7 @@ from tvmwheel.probe.client import Facts
 from tvmwheel.system import files, host, process
 from tvmwheel.system.errors import InputError
 from tvmwheel.verify import assembly, forked, host_tools, registry
-from tvmwheel.verify.environment import Environment
+from tvmwheel.verify.environment import Environment, problems_of
 from tvmwheel.verify.gpus import Gpus
 from tvmwheel.verify.options import Options
 from tvmwheel.verify.outcomes import judge, required, skip
@@ -87,7 +87,7 @@ class Bench:
     """False to leave the environment's packages as they are."""
     _cuda_variables: dict[str, str] = field(default_factory=dict)
     _stand_ins: dict[Program, dict[str, str]] = field(default_factory=dict)
-    _passed: list[forked.Call] = field(default_factory=list)
+    _forked: list[tuple[forked.Call, process.Result]] = field(default_factory=list)
 
     @property
     def folder(self) -> Path:
@@ -124,8 +124,9 @@ class Bench:
         return variables
 
     def _problems(self, call: Sequence[str], variables: dict[str, str]) -> list[str]:
-        if any((each.call, each.variables) == (tuple(call), variables) for each in self._passed):
-            return []
+        for each, result in self._forked:
+            if (each.call, each.variables) == (tuple(call), variables):
+                return problems_of(result)
         return self.environment.call(*call, **variables)
 
     def _attempt(self, program: Program, unmet: list[str]) -> Check:
@@ -266,17 +267,21 @@ class Bench:
             yield problem
 
     def _run_forked(self, programs: list[Program], names: list[str]) -> None:
-        """Those that compile take longest, so they start first."""
+        """The longest start first: those that compile, then those with a Python of their own."""
 
         def of_program(program: Program, after: int | None = None) -> forked.Call:
-            is_fresh = bool(self._stand_ins[program])
+            is_fresh = not self._is_forked(program)
             return forked.Call((*self.call(program),), self._variables(program), is_fresh, after)
 
         compiling = [each for each in programs if "compiler" in each.needs and not each.module]
         calls = [*map(of_program, compiling), *map(self._exporting, names)]
         numbers = {name: number for number, name in enumerate(names, len(compiling))}
-        calls += [of_program(p, numbers.get(p.module)) for p in programs if p not in compiling]
-        self._passed = forked.passing(self.environment, calls, workers(), self._cuda_variables)
+        others = sorted((p for p in programs if p not in compiling), key=self._is_forked)
+        calls += [of_program(each, numbers.get(each.module)) for each in others]
+        self._forked = forked.run(self.environment, calls, workers(), self._cuda_variables)
+
+    def _is_forked(self, program: Program) -> bool:
+        return not self._stand_ins[program]
 
     def _exporting(self, name: str) -> forked.Call:
         variables = self._cuda_variables.copy()

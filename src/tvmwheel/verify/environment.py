@@ -2,6 +2,7 @@
 
 import configparser
 import os
+import shutil
 import sys
 from collections.abc import Container, Iterable
 from dataclasses import dataclass, field
@@ -64,12 +65,7 @@ class Environment:
         self.emulated = emulation.needed_for(wheel)
         self.variables = gpu_variables() | self.variables
         self.variables |= generations.of_wheel(wheel.members).variables
-        self.variables |= {
-            "PATH": str(self.root / "bin"),
-            "HOME": str(self.root),
-            "TMPDIR": str(self.root),
-            "LC_ALL": "C.UTF-8",
-        }
+        self.variables |= _own_folders(self.root) | {"LC_ALL": "C.UTF-8"}
         made = uv.run(self.context, "venv", "--python", python, self.root)
         if not made.ok:
             raise StepError(f"could not make a virtual environment:\n{made.tail()}")
@@ -80,6 +76,12 @@ class Environment:
         # The installer heeds only what it is told, and would upgrade past the wheel's bounds.
         self._bounds = list(map(_without_marker, self._applying(wheel, "")))
         return problem or self.add_dependencies(wheel, extras)
+
+    def copied(self, root: Path) -> "Environment":
+        """For checks that must not see what others install meanwhile."""
+        shutil.copytree(self.root, root, symlinks=True, copy_function=files.share)
+        variables = self.variables | _own_folders(root)
+        return Environment(self.context, root, variables, self.emulated)
 
     def _applying(self, wheel: Wheel, extra: str) -> list[Requirement]:
         """Its requirements for this environment's Python and processor, which are not ours."""
@@ -150,11 +152,18 @@ class Environment:
 
     def call(self, function: str, *arguments: str | Path, **variables: str) -> list[str]:
         """Calls SCRIPT.FUNCTION of probe/scripts/, and returns what went wrong."""
-        result = self.run(PROBES / "calling.py", function, *arguments, **variables)
-        if result.ok and FINISHED in result.output:
-            return []
-        ending = "exited before its end" if result.ok else result.ending
-        return [f"the program {ending}:\n{result.tail(12)}"]
+        return problems_of(self.run(PROBES / "calling.py", function, *arguments, **variables))
+
+
+def problems_of(call: process.Result) -> list[str]:
+    if call.ok and FINISHED in call.output:
+        return []
+    ending = "exited before its end" if call.ok else call.ending
+    return [f"the program {ending}:\n{call.tail(12)}"]
+
+
+def _own_folders(root: Path) -> dict[str, str]:
+    return {"PATH": str(root / "bin"), "HOME": str(root), "TMPDIR": str(root)}
 
 
 def _without_marker(requirement: Requirement) -> str:

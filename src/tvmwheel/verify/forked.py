@@ -1,11 +1,14 @@
-"""Runs checks through one import of TVM. Only a pass counts: any other is tried again afresh."""
+"""Runs checks through one import of TVM."""
 
 import json
+import os
+import signal
 from collections.abc import Sequence
 
 import msgspec
 
 from tvmwheel.system import files, process
+from tvmwheel.system.redact import redact
 from tvmwheel.system.resources import PROBES
 from tvmwheel.verify.environment import Environment
 
@@ -16,13 +19,13 @@ class Call(msgspec.Struct, frozen=True):
     is_fresh: bool
     """Its variables matter to the loader or to `import tvm`, so it starts a Python of its own."""
     after: int | None = None
-    """The number of the call that must pass first."""
+    """The number of the call that must exit with status 0 first."""
 
 
-def passing(
+def run(
     environment: Environment, calls: Sequence[Call], workers: int, variables: dict[str, str]
-) -> list[Call]:
-    """They start in their order."""
+) -> list[tuple[Call, process.Result]]:
+    """They start in their order. One that did not get to run has no result."""
     if len(calls) < 2:
         return []
     folder = files.fresh_folder(environment.root / "forked")
@@ -34,4 +37,10 @@ def passing(
         cwd=environment.root,
         timeout=environment.seconds * len(calls),
     )
-    return [each for number, each in enumerate(calls) if (folder / f"{number}.passed").exists()]
+    results = []
+    for number, call in enumerate(calls):
+        if (ending := folder / f"{number}.status").exists():
+            status = os.waitstatus_to_exitcode(int(ending.read_bytes()))
+            output = redact((folder / str(number)).read_text("utf-8", "replace"))
+            results.append((call, process.Result(status, output, status == -signal.SIGALRM)))
+    return results

@@ -1,8 +1,9 @@
-"""The wheel under test, unpacked, and what is expected of it."""
+"""The wheel under test, and what is expected of it."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Self
 
 from tvmwheel.config import generations, manifest
 from tvmwheel.config.features import table
@@ -31,14 +32,28 @@ class Subject:
     manifest: Manifest | None
     generation: Generation
     folder: Path
-    libraries: dict[str, elf.Dynamic]
-    unreadable: tuple[str, ...]
     profile: Profile
     has_profile: bool
     """False if `profile` was only inferred from the wheel's files."""
     promised_names: tuple[str, ...]
     unknown_features: tuple[Check, ...]
     """A skipped check for each feature that only a later tvmwheel has."""
+    libraries: dict[str, elf.Dynamic] = field(default_factory=dict)
+    unreadable: tuple[str, ...] = ()
+
+    def unpacked(self) -> Self:
+        """With its files in `folder`, and its libraries read."""
+        archives.unpack(self.wheel.path, self.folder)
+        libraries, unreadable = {}, []
+        for name, _ in files.walk(self.folder):
+            with (self.folder / name).open("rb") as stream:
+                is_binary = stream.read(4) == elf.MAGIC
+            if is_binary or name.endswith(".so"):
+                try:
+                    libraries[name] = elf.read(self.folder / name)
+                except InputError as error:
+                    unreadable.append(str(error))
+        return replace(self, libraries=libraries, unreadable=tuple(unreadable))
 
     @property
     def emulated(self) -> Platform | None:
@@ -61,16 +76,6 @@ def open_wheel(wheel: Wheel, profile: Profile | None, folder: Path) -> Subject:
         raise InputError(f"{wheel.path} is not a TVM wheel: it has no tvm package.")
     reading, generation = manifest.of_wheel(wheel), generations.of_wheel(wheel.members)
     record = reading.manifest if reading else None
-    archives.unpack(wheel.path, folder)
-    libraries, unreadable = {}, []
-    for name, _ in files.walk(folder):
-        with (folder / name).open("rb") as stream:
-            is_binary = stream.read(4) == elf.MAGIC
-        if is_binary or name.endswith(".so"):
-            try:
-                libraries[name] = elf.read(folder / name)
-            except InputError as error:
-                unreadable.append(str(error))
     own = None if profile else record
     chosen = profile or (own.profile if own else None)
     return Subject(
@@ -78,8 +83,6 @@ def open_wheel(wheel: Wheel, profile: Profile | None, folder: Path) -> Subject:
         record,
         generation,
         folder,
-        libraries,
-        tuple(unreadable),
         chosen or _infer(wheel, generation),
         has_profile=bool(chosen),
         promised_names=own.expected_names if own else (),

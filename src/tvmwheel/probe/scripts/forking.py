@@ -1,11 +1,12 @@
 """Makes several calls side by side, each in a process of its own: forking.py QUESTION FOLDER.
 
 Importing TVM is most of a short check's time, so the processes fork after one import. They end as
-any program does. FOLDER gains N.passed for each call that passes.
+any program does. FOLDER gains the output N, and N.status, for each call that has ended.
 """
 
 from __future__ import annotations
 
+import gc
 import importlib
 import json
 import os
@@ -32,17 +33,26 @@ def next_in_child(jobs: list[dict[str, Any]], workers: int, folder: Path) -> int
         elif running:
             child, status = os.wait()
             number = running.pop(child)
-            if not status and calling.FINISHED.encode() in (folder / str(number)).read_bytes():
-                passed.add(number)
-                (folder / f"{number}.passed").touch()
+            (folder / f"{number}.status").write_text(str(status))
+            passed.update([] if status else [number])
         else:
             return None
 
 
+def threads_after_fork() -> int:
+    """OpenBLAS, for one, stops its own at a fork, and starts them again when they are needed."""
+    if not (child := os.fork()):
+        os._exit(0)
+    os.waitpid(child, 0)
+    return len(os.listdir("/proc/self/task"))
+
+
 def main(question: str, folder: str) -> None:
-    asked = json.loads(Path(question).read_bytes())
+    asked, own_threads = json.loads(Path(question).read_bytes()), threads_after_fork()
     for name in ("numpy", "tvm"):  # in the order of the scripts
         importlib.import_module(name)
+    would_lose_threads = threads_after_fork() > own_threads
+    gc.freeze()  # or each child would copy all of the import's memory, only to scan it
     sys.stdout.flush()
     if (number := next_in_child(asked["jobs"], asked["workers"], Path(folder))) is None:
         return
@@ -51,7 +61,7 @@ def main(question: str, folder: str) -> None:
     os.dup2(output, 2)
     os.environ.update(job["variables"])
     signal.alarm(asked["seconds"])
-    if job["is_fresh"]:
+    if job["is_fresh"] or would_lose_threads:
         os.execv(sys.executable, [sys.executable, calling.__file__, *job["call"]])
     calling.call(*job["call"])
     print(calling.FINISHED, flush=True)
