@@ -7,14 +7,16 @@ symbols are protected. Such a symbol binds inside its library just as a hidden o
 
 import fnmatch
 import os
+import pickle
 import re
 import shlex
 import struct
 import subprocess
 import sys
 from collections.abc import Iterator
+from itertools import chain
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 FOLDER = Path(__file__).with_name("exports")  # configure/ fills it
 SECTION, SYMBOL = struct.Struct("<4xI16xQQI20x"), struct.Struct("<IBBH16x")
@@ -53,11 +55,11 @@ def declared_name(demangled: str) -> str:
     return name.partition("(")[0]
 
 
-def chosen(defined: list[Symbol], library: str) -> set[bytes]:
+def chosen(defined: list[Symbol], patterns: set[str], library: str) -> set[bytes]:
     """A weak symbol is inline code, of which an extension compiles its own copy."""
-    public, patterns = (set((FOLDER / name).read_text().split()) for name in ("public", "patterns"))
+    public = set((FOLDER / "public").read_text().split())
     strong = {each.name for each in defined if not each.is_weak}
-    symbols = sorted({each.name for each in defined} if patterns else strong)
+    symbols = sorted({each.name for each in defined})
     lines = subprocess.check_output(["../toolchain/bin/c++filt", "-p"], input=b"\n".join(symbols))
     names = dict(zip(symbols, map(declared_name, lines.decode().splitlines()), strict=True))
     found = {symbol for symbol in strong if names[symbol] in public}
@@ -71,21 +73,45 @@ def chosen(defined: list[Symbol], library: str) -> set[bytes]:
     return found
 
 
+def write_copy(name: str, copy: Path, wanted: set[bytes]) -> None:
+    """An object that has none of these needs no copy."""
+    data = Path(name).read_bytes()
+    copy.unlink(missing_ok=True)
+    if places := [each.visibility_at for each in hidden_symbols(data) if each.name in wanted]:
+        changed = bytearray(data)
+        for place in places:
+            changed[place] = PROTECTED
+        copy.write_bytes(changed)
+
+
 def with_exports(arguments: list[str], library: str) -> list[str]:
     """tvmwheel's own objects, in tvmwheel/, stay as they are."""
     objects = [each for each in arguments if re.fullmatch(r"(?!tvmwheel/|-).*\.o", each)]
-    hidden = {name: list(hidden_symbols(Path(name).read_bytes())) for name in objects}
-    wanted = chosen([one for each in hidden.values() for one in each if one.is_defined], library)
-    copies = {}
-    for number, (name, symbols) in enumerate(hidden.items()):
-        if places := [each.visibility_at for each in symbols if each.name in wanted]:
-            data = bytearray(Path(name).read_bytes())
-            for place in places:
-                data[place] = PROTECTED
-            copies[name] = f"tvmwheel-exports/{library}/{number}-{Path(name).name}"
-            Path(copies[name]).parent.mkdir(parents=True, exist_ok=True)
-            Path(copies[name]).write_bytes(data)
-    return [copies.get(each, each) for each in arguments]
+    folder, patterns = Path("tvmwheel-exports", library), (FOLDER / "patterns").read_text()
+    # Unoptimised objects fill gigabytes, so a later link reads only those that have changed.
+    folder.mkdir(parents=True, exist_ok=True)
+    record = folder / "record"
+    earlier: Any = pickle.loads(record.read_bytes()) if record.exists() else ({}, None)
+    known, last_wanted = earlier
+    record.unlink(missing_ok=True)  # it would be wrong about the copies, if this were interrupted
+
+    def scanned(name: str) -> list[Symbol]:
+        symbols = hidden_symbols(Path(name).read_bytes())
+        return [each for each in symbols if each.is_defined and (patterns or not each.is_weak)]
+
+    copies = {name: folder / f"{at}-{Path(name).name}" for at, name in enumerate(objects)}
+    states = {
+        name: (name, copies[name].name, os.stat(name).st_ctime_ns, patterns) for name in objects
+    }
+    defined = {s: known[s] if s in known else scanned(name) for name, s in states.items()}
+    wanted = chosen([*chain.from_iterable(defined.values())], set(patterns.split()), library)
+    for name, state in states.items():
+        if state not in known or wanted != last_wanted:
+            write_copy(name, copies[name], wanted)
+    (folder / "next").write_bytes(pickle.dumps((defined, wanted)))
+    (folder / "next").replace(record)
+    made = {name: str(copy) for name, copy in copies.items() if copy.exists()}
+    return [made.get(each, each) for each in arguments]
 
 
 def with_lazy_last(arguments: list[str]) -> list[str]:

@@ -83,6 +83,24 @@ def test_what_ninja_cannot_see_is_noticed(fork):
         assert fork.value("call('sum')") == wanted
 
 
+@pytest.mark.slow
+def test_what_is_exported_follows_the_edits(fork):
+    library = wheels.site_packages(fork.python) / "tvm/lib/libtvm_compiler.so"
+    fork.append("CMakeLists.txt", "target_compile_options(tvm_objs PRIVATE -fvisibility=hidden)\n")
+    fork.write("include/tvm/acme.h", 'extern "C" { int one(); int two(); }\n')
+    for code, wanted in [
+        ("int one() { return 1; }", {"one": 1}),
+        ("int one() { return 11; }", {"one": 11}),
+        ("int two() { return 2; }", {"two": 2}),
+        ("", {}),
+    ]:
+        fork.write("src/ir/acme.cc", f"#include <tvm/acme.h>\n{code}\n")
+        fork.develop()
+        opened = f"__import__('ctypes').CDLL({str(library)!r})"
+        calls = f"{{n: f() for n in ('one', 'two') if (f := getattr({opened}, n, None))}}"
+        assert fork.value(calls) == wanted
+
+
 def test_it_serves_the_tools_and_is_no_release(fork, tmp_path):
     fork.develop()
     site = wheels.site_packages(fork.python)

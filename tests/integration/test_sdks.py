@@ -175,6 +175,16 @@ def test_debian_packages_are_unpacked_together(fork):
 
 
 @pytest.mark.slow
+def test_an_editable_install_has_the_bundled_libraries(fork):
+    python = wheels.install(fork.root / "env")
+    fork.run("develop", "--profile", "mini.toml", env={"VIRTUAL_ENV": str(fork.root / "env")})
+    shutil.rmtree(fork.root / "sdk")
+    assert wheels.evaluate(python, "call('sum')") == 7115
+    mapped = wheels.evaluate(python, "open('/proc/self/maps').read()")
+    assert f"{wheels.site_packages(python)}/tvm/lib/libacme_base.so.1" in mapped
+
+
+@pytest.mark.slow
 def test_nothing_is_redistributed_unless_the_profile_says_so(fork):
     fork.append("CMakeLists.txt", "install(FILES ${ACME_INCLUDE}/acme.h DESTINATION share)\n")
     choose(fork, bundle=[])

@@ -13,7 +13,7 @@ from functools import cached_property
 from pathlib import Path
 
 from tvmwheel.build import pack, preflight, publish, repair, results, symbols, toolchain
-from tvmwheel.build.compile import compile_targets, trial
+from tvmwheel.build.compile import compile_tree
 from tvmwheel.build.compile.engines import Engines
 from tvmwheel.build.compile.method import Plain
 from tvmwheel.build.configure import configure
@@ -48,10 +48,7 @@ class Pipeline:
             pack.describe(job)
             answers = configure(job)
             job = job.with_written_files()
-        with context.console.step("compile"):
-            trial.require_fitting_sdks(context, job, answers, engines)
-            plan = _method(context, job).plan(answers, engines)
-            compile_targets(context, job, answers, plan, engines)
+        plan = compile_tree(_method(context, job), answers, engines)
         with context.console.step("pack"):
             return pack.wheel(context, job.with_written_files(), answers, plan.batches)
 

@@ -7,7 +7,7 @@ import msgspec
 from packaging.version import Version
 
 from tvmwheel.build import pack, pipeline, preflight
-from tvmwheel.build.compile import compile_targets, trial
+from tvmwheel.build.compile import compile_tree
 from tvmwheel.build.compile.engines import Engines
 from tvmwheel.build.compile.method import Plain
 from tvmwheel.build.configure import scikit_build
@@ -45,10 +45,7 @@ def install(
         try:
             job, answers = incremental.configured(context, inputs, tools, workspace)
             commands = compile_commands.write(context, workspace, folder)
-            with console.step("compile"):
-                trial.require_fitting_sdks(context, job, answers, engines)
-                plan = Plain(context, job).plan(answers, engines)
-                compile_targets(context, job, answers, plan, engines)
+            compile_tree(Plain(context, job), answers, engines)
             with console.step("install"):
                 job = job.with_written_files()
                 pack.stage(job, answers)

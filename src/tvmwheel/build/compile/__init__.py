@@ -1,15 +1,24 @@
 """Has Ninja build the configured tree."""
 
 from tvmwheel.build import failures
-from tvmwheel.build.compile import outsiders
+from tvmwheel.build.compile import outsiders, trial
 from tvmwheel.build.compile.engines import Engines
-from tvmwheel.build.compile.method import Plan
+from tvmwheel.build.compile.method import Plain, Plan
 from tvmwheel.build.compile.progress import Progress
 from tvmwheel.build.compile.watcher import Watcher
 from tvmwheel.build.configure.answers import Answers
 from tvmwheel.build.job import Job
 from tvmwheel.system import process
 from tvmwheel.system.context import Context
+
+
+def compile_tree(method: Plain, answers: Answers, engines: Engines) -> Plan:
+    context, job = method.context, method.job
+    with context.console.step("compile"):
+        trial.require_fitting_sdks(context, job, answers, engines)
+        plan = method.plan(answers, engines)
+        compile_targets(context, job, answers, plan, engines)
+    return plan
 
 
 def compile_targets(
