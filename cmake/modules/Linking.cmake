@@ -8,6 +8,11 @@ set(tvmwheel_link_options "-L${TVMWHEEL_ROOT}/link" LINKER:--gc-sections,--build
 if(NOT TVMWHEEL_DEBUG_SYMBOLS)
   list(APPEND tvmwheel_link_options LINKER:--strip-all)
 endif()
+set(tvmwheel_folding --icf=safe,-O2)
+if(TVMWHEEL_EDITABLE)
+  # Folding slows each link, and gdb would show a folded function under another's name.
+  set(tvmwheel_folding -O1)
+endif()
 
 function(tvmwheel_link_portably target)
   target_sources(${target} PRIVATE $<TARGET_OBJECTS:tvmwheel_compat>)
@@ -16,7 +21,7 @@ function(tvmwheel_link_portably target)
   list(JOIN TVMWHEEL_HIDDEN_ARCHIVES ":" hidden)
   list(TRANSFORM TVMWHEEL_WRAP PREPEND LINKER:--wrap= OUTPUT_VARIABLE wrapping)
   set(options ${tvmwheel_link_options} ${wrapping}
-    LINKER:--exclude-libs=${hidden},--as-needed,--icf=safe,-O2
+    LINKER:--exclude-libs=${hidden},--as-needed,${tvmwheel_folding}
     LINKER:--version-script=../native/hide_llvm.map
     LINKER:--why-extract=${target}.extracted)
   if(target MATCHES "^tvm(_compiler|_runtime.*)?$")

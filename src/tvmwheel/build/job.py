@@ -27,6 +27,7 @@ class Job:
     """The workspace's copy of it."""
     tools: Tools
     workspace: Workspace
+    is_editable: bool = False
 
     @classmethod
     def start(

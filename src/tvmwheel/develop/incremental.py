@@ -46,7 +46,8 @@ def configured(
         earlier = _Configured()
     files.fresh_folder(workspace.temporary)
     snapshot.take(tree, *workspace.snapshot)
-    job = Job(inputs.profile, inputs.lock, tree, tree, tools, workspace).with_written_files()
+    job = Job(inputs.profile, inputs.lock, tree, tree, tools, workspace, is_editable=True)
+    job = job.with_written_files()
     pack.describe(job)
     now = {name: f"{digest} {name in tree.executables}" for name, digest in tree.hashes.items()}
     if workspace.answers.is_file() and earlier.version == inputs.version and _holds(earlier, now):

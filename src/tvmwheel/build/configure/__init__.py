@@ -17,7 +17,7 @@ def configure(job: Job) -> Answers:
     workspace = job.workspace
     if workspace.answers.is_file():
         return msgspec.json.decode(workspace.answers.read_bytes(), type=Answers)
-    project.write(workspace, job.profile, job.tree, job.tools, job.mark)
+    project.write(job)
     log = workspace.log("configure")
     result = scikit_build.run(job, log, _settings(job))
     if not result.ok:

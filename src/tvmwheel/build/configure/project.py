@@ -7,7 +7,8 @@ from pathlib import Path
 
 from tvmwheel.build.configure import cmake_code, old_libstdcxx, sdks, stubs
 from tvmwheel.build.inputs.tree import STABLE_ABI, Tree
-from tvmwheel.build.workspace import Tools, Workspace
+from tvmwheel.build.job import Job
+from tvmwheel.build.workspace import Tools
 from tvmwheel.config.profile import Cuda, Profile
 from tvmwheel.system import files, resources
 
@@ -16,8 +17,8 @@ _WITHOUT_ARCHIVES = ("include", "share", "python3")
 _LLVM_LISTS = ("Targets", "AsmPrinters", "AsmParsers", "Disassemblers", "TargetMCAs")
 
 
-def write(workspace: Workspace, profile: Profile, tree: Tree, tools: Tools, mark: str) -> None:
-    root = workspace.root
+def write(job: Job) -> None:
+    root, profile, tree, tools = job.workspace.root, job.profile, job.tree, job.tools
     files.copy_folder(resources.CMAKE, root)
     files.link(root / "toolchain", tools.prefix)
     files.link(root / "llvm", tools.llvm)
@@ -33,10 +34,11 @@ def write(workspace: Workspace, profile: Profile, tree: Tree, tools: Tools, mark
     _choose_llvm_targets(root / "llvm-targets", profile, tools)
     _supply(root / "supplied", profile, tools)
     _shadow_headers(root / "shadowing", tree)
-    files.write(root / "settings.cmake", _settings(root, profile, tree, tools, mark))
+    files.write(root / "settings.cmake", _settings(job))
 
 
-def _settings(root: Path, profile: Profile, tree: Tree, tools: Tools, mark: str) -> str:
+def _settings(job: Job) -> str:
+    root, profile, tree, tools = job.workspace.root, job.profile, job.tree, job.tools
     paths = {"toolchain": tools.prefix, "cuda": tools.cuda, "supplied": root / "supplied"}
     paths |= {"native": root / "native", **sdks.headers(root, profile, tools)}
     architectures = profile.cuda.architectures if profile.cuda else ()
@@ -72,9 +74,10 @@ def _settings(root: Path, profile: Profile, tree: Tree, tools: Tools, mark: str)
         "WRAPPERS": [name for feature in profile.enabled for name in feature.wrappers],
         "RUNTIME_SOURCES": _runtime_sources(profile, tree),
         "DEBUG_SYMBOLS": [int(profile.debug_symbols)],
+        "EDITABLE": [int(job.is_editable)],
         **sdks.write(root, profile, tools),
         "LLVM_SDK": [int(bool(profile.llvm_sdk))],
-        "MARK": [mark],
+        "MARK": [job.mark],
         "STUBS": stub_sources,
         "OPTIONS": options,
         "USERS_OPTIONS": profile.cmake,
