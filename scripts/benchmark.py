@@ -30,7 +30,7 @@ from tvmwheel.verify.environment import Environment
 
 Figures = dict[str, float]
 RUNS = 11
-RELEASED = "ae13bf6"
+RELEASED = "0ef320d"
 EDITED = "src/tirx/transform/vectorize_loop.cc"
 DOWNLOADED = ("downloads", "sources", "toolchains", "tools", "shared/uv")
 IMPORT = (
@@ -133,12 +133,11 @@ class Benchmark:
         tree = settle(self.context, request.load("cuda12")).tree.root
         with self.context.cache.scratch() as scratch:
             copy = shutil.copytree(tree, scratch / "tvm", symlinks=True)
-            files.write(self.out / "edited.toml", 'extends = "cuda12"\nspeedups = true\n')
             arguments = ("--source", str(copy), "--out", "edited")
-            self.build(*arguments, profile="edited.toml")
+            self.build(*arguments)
             with (copy / EDITED).open("a") as source:
                 source.write(f"long benchmark_edit() {{ return {time.time_ns()}; }}\n")
-            return self.build(*arguments, profile="edited.toml")
+            return self.build(*arguments)
 
     def other_profile(self) -> Figures:
         """Meaningful once, while the cache has cuda12's objects and none of opencl's own."""

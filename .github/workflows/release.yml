@@ -95,7 +95,9 @@ jobs:
       - uses: actions/cache/restore@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
         id: cache
         with:
-          path: ~/.cache/tvmwheel/shared/ccache
+          path: |
+            ~/.cache/tvmwheel/shared/ccache
+            ~/.cache/tvmwheel/shared/proofs
           key: ccache_${{ matrix.name }}_${{ hashFiles('configs/locks/*') }}_${{ github.sha }}
           restore-keys: |
             ccache_${{ matrix.name }}_${{ hashFiles('configs/locks/*') }}_
@@ -109,7 +111,9 @@ jobs:
         if: ${{ !cancelled() && steps.build.outcome != 'skipped' && steps.cache.outputs.cache-hit != 'true' }}
         uses: actions/cache/save@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
         with:
-          path: ~/.cache/tvmwheel/shared/ccache
+          path: |
+            ~/.cache/tvmwheel/shared/ccache
+            ~/.cache/tvmwheel/shared/proofs
           key: ${{ steps.cache.outputs.cache-primary-key }}${{ steps.build.outcome != 'success' && format('_{0}_{1}', github.run_id, github.run_attempt) || '' }}
       - name: Verify on every Python
         if: steps.build.outcome == 'success'

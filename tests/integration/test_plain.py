@@ -9,7 +9,6 @@ import pytest
 from support import wheels
 from support.project import CHECKOUT
 
-from tvmwheel.config import request
 from tvmwheel.formats import fatbin
 
 OWN_FLAGS = """
@@ -44,31 +43,16 @@ def test_each_file_is_compiled_as_the_tree_says(project):
     assert wheels.manifest(project.wheel)["lock"]["batches"] == []
 
 
-@pytest.mark.parametrize("on_command_line", [False, True])
-def test_by_default_no_file_of_a_users_source_sees_anothers_macros(project, on_command_line):
+@pytest.mark.parametrize("speedups", [None, False])
+def test_no_file_of_a_users_source_sees_anothers_macros(project, speedups):
     for size in (16, 32):
         project.write(f"src/ir/tile_{size}.cc", TILED % (size, size, size))
-    project.configure(speedups=None, source=None if on_command_line else "tree")
-    assert "a plain build" in project.build(*["--source", "tree"] * on_command_line).stderr
+    project.configure(speedups=speedups, source=None)
+    said = project.build("--source", "tree").stderr
+    assert ("a plain build" if speedups is False else "proving that") in said
     python = wheels.install(project.root / "env", project.wheel)
     assert wheels.evaluate(python, "[call('mini.tile_16'), call('mini.tile_32')]") == [16, 32]
-    assert wheels.manifest(project.wheel)["profile"]["unity"] is False
-
-
-@pytest.mark.parametrize(
-    ("keys", "expected"),
-    [
-        ("", True),
-        ("speedups = false", False),
-        ('patches = ["fix.diff"]', True),
-        ('source = "."', False),
-        ('source = "."\nspeedups = true', True),
-    ],
-)
-def test_speedups_are_on_for_the_default_source_or_when_asked_for(tmp_path, keys, expected):
-    (tmp_path / "fix.diff").write_text("a patch")
-    (tmp_path / "own.toml").write_text(f'extends = "cpu"\n{keys}')
-    assert request.load(str(tmp_path / "own.toml")).profile.speedups is expected
+    assert wheels.manifest(project.wheel)["profile"]["unity"] is (speedups is None)
 
 
 @pytest.mark.slow

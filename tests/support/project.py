@@ -80,7 +80,7 @@ class Project:
 
     def configure(self, **profile):
         # The miniature tree has no compiler API for the behaviour checks to drive.
-        keys = {"source": "tree", "behaviour_checks": False, "speedups": True, **profile}
+        keys = {"source": "tree", "behaviour_checks": False, **profile}
         keys = {key: value for key, value in keys.items() if value is not None}
         (self.root / "mini.toml").write_text(tomli_w.dumps(keys), "utf-8")
 

@@ -150,12 +150,12 @@ class ProfileFile(_Table, frozen=True):
     ] = ""
     expect: Annotated[tuple[str, ...], _doc("Further functions that must be registered.")] = ()
     speedups: Annotated[
-        bool | msgspec.UnsetType,
+        bool,
         _doc(
             "Unity batches and the other speed-ups, where the compiler shows that they change "
-            "nothing. On by default only for the default source. `unity` is read as this key."
+            "nothing. `false` gives the plain build. `unity` is read as this key."
         ),
-    ] = msgspec.UNSET
+    ] = True
     behaviour_checks: Annotated[
         bool,
         _doc("Turn off for a fork whose Python API the checks cannot use; they show as skipped."),

@@ -31,8 +31,6 @@ class Request:
     lock_path: Path
     source_text: str
     source_base: Path
-    sets_speedups: bool = False
-    """If not, they are on only for a pinned source, whose proofs are stored."""
     sdk_sources: Mapping[str, tuple[list[str], Path]] = field(default_factory=dict)
     """Each SDK's `source`, and the folder that it is relative to."""
 
@@ -73,10 +71,7 @@ def load(name_or_file: str, platform: Platform | None = None) -> Request:
         raise InputError(f"{path}: {error}") from error
     built_in = path.resolve().parent == _BUILT_IN.resolve()
     lock_path = (LOCKS if built_in else path.parent) / platform.lock_name(path.stem)
-    sets_speedups = "speedups" in merged
-    return Request(
-        profile, platform, lock_path, written.source, source_base, sets_speedups, sdk_sources
-    )
+    return Request(profile, platform, lock_path, written.source, source_base, sdk_sources)
 
 
 def _locate(name: str, relative_to: Path) -> Path:
@@ -140,7 +135,6 @@ def validate(
     normalize.require_architectures(features, cuda)
     llvm_targets = normalize.llvm_targets(written.llvm, platform)
     cuda_flags = normalize.flags(written.cuda_flags, "cuda_flags")
-    has_proofs = sources.is_pin(written.source)
     return Profile(
         name=name,
         description=" ".join(written.description.split()),
@@ -160,7 +154,7 @@ def validate(
         patches=patches,
         expect=tuple(sorted({name.strip() for name in written.expect})),
         tvm_ffi=normalize.version(written.tvm_ffi, "tvm_ffi"),
-        speedups=has_proofs if written.speedups is msgspec.UNSET else written.speedups,
+        speedups=written.speedups,
         behaviour_checks=written.behaviour_checks,
         known_failures=tuple(sorted({name.strip().lower() for name in written.known_failures})),
         max_size_mb=written.max_size_mb,

@@ -63,13 +63,9 @@ def _read_pin(path: Path) -> SourceSpec:
     )
 
 
-def is_pin(text: str) -> bool:
-    return text.strip() in (path.stem for path in _PINS.glob("*.toml"))
-
-
 def parse(text: str, relative_to: Path) -> SourceSpec:
     text = text.strip()
-    if is_pin(text):
+    if text in (path.stem for path in _PINS.glob("*.toml")):
         return _read_pin(_PINS / f"{text}.toml")
     if text.startswith("pypi:"):
         if not re.fullmatch(r"pypi:[\w.-]+==[\w.!+]+", text, re.ASCII):

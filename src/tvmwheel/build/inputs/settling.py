@@ -180,8 +180,6 @@ class Settling:
             if moved := of_locks(same_source, lock):
                 raise self._refusal("stale: it does not pin what this build needs", moved)
         resolved = ResolvedProfile.of(asked, found.version, found.patches)
-        if not self.request.sets_speedups and self.spec not in pins():
-            resolved = msgspec.structs.replace(resolved, speedups=False)
         unpacked = {name: sdks.unpacked(context, specs[name], parts[name]) for name in specs}
         resolved = resolved.with_sdk_versions(sdks.versions(asked, unpacked))
         if self.locked or self.override:
