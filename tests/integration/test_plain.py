@@ -9,7 +9,9 @@ import pytest
 from support import wheels
 from support.project import CHECKOUT
 
+from tvmwheel import cli
 from tvmwheel.formats import fatbin
+from tvmwheel.system import console
 
 OWN_FLAGS = """
 add_compile_definitions(TVM_VERSION="0.0.1")
@@ -53,6 +55,16 @@ def test_no_file_of_a_users_source_sees_anothers_macros(project, speedups):
     python = wheels.install(project.root / "env", project.wheel)
     assert wheels.evaluate(python, "[call('mini.tile_16'), call('mini.tile_32')]") == [16, 32]
     assert wheels.manifest(project.wheel)["profile"]["unity"] is (speedups is None)
+
+
+@pytest.mark.slow
+def test_proving_shows_its_progress(project, monkeypatch, capsys):
+    monkeypatch.setattr(console, "_PLAIN_INTERVAL_SECONDS", 0)
+    monkeypatch.chdir(project.root)
+    for name, value in project.env.items():
+        monkeypatch.setenv(name, str(value))
+    assert cli.main(["build", "--profile", "mini.toml"]) == 0
+    assert re.search(r"prove 100%: (\d+) of \1 files", capsys.readouterr().err)
 
 
 @pytest.mark.slow

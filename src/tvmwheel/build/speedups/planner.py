@@ -55,7 +55,16 @@ def batches(
 
     start = guessing.restrict(job.lock.batches or stored_batches(), groups)
     plan = guessing.extend(start, groups, tree)
-    found = process.parallel(lambda batch: list(proved(batch)), plan, jobs)
+    done: list[str] = []
+    with context.console.progress("prove") as advance:
+
+        def settle(batch: tuple[str, ...]) -> list[Unit]:
+            parts = list(proved(batch))
+            done.extend(batch)
+            advance(len(done) / len(groups), f"{len(done)} of {len(groups)} files")
+            return parts
+
+        found = process.parallel(settle, plan, jobs)
     settled = list(itertools.chain.from_iterable(found))
     alone = len(groups) - sum(len(unit.members) for unit in settled)
     context.console.say(f"  {len(settled)} unity batches, and {alone} files alone")
