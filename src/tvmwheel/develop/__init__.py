@@ -12,7 +12,7 @@ from tvmwheel.build.compile.engines import Engines
 from tvmwheel.build.compile.method import Plain
 from tvmwheel.build.configure import scikit_build
 from tvmwheel.build.inputs.settling import Inputs
-from tvmwheel.build.pack import requirements
+from tvmwheel.build.pack import installed, requirements
 from tvmwheel.build.workspace import Workspace
 from tvmwheel.develop import compile_commands, editable, incremental
 from tvmwheel.develop.environment import Environment
@@ -53,7 +53,9 @@ def install(
                 copied = editable.leave_modules_in_source(job, unpatched)
                 environment.replace(context, name, pack.seal(job), folder)
         finally:
-            files.remove(workspace.root / scikit_build.FOLDER)
+            # Each has the large libraries, and removing is quickest before they reach the disk.
+            for copy in (scikit_build.FOLDER, installed.FOLDER, workspace.staged):
+                files.remove(workspace.root / copy)
     return Installed(name, inputs.version, environment.python, folder, commands, copied)
 
 

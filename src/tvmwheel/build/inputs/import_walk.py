@@ -2,6 +2,7 @@
 
 import ast
 import contextlib
+import functools
 import re
 from collections.abc import Callable, Iterator
 
@@ -14,8 +15,8 @@ def packages(text_of: Callable[[str], str]) -> set[str]:
     for module in pending:
         stem = "python/" + module.replace(".", "/")
         as_package = text_of(f"{stem}/__init__.py")
-        home = module.split(".") if as_package else module.split(".")[:-1]
-        for parts in _imports(as_package or text_of(f"{stem}.py"), home, module == "tvm"):
+        home = module if as_package else module.rpartition(".")[0]
+        for parts in _imports_of(as_package or text_of(f"{stem}.py"), home, module == "tvm"):
             if parts[0] != "tvm":
                 others.add(parts[0])
                 continue
@@ -23,6 +24,11 @@ def packages(text_of: Callable[[str], str]) -> set[str]:
             pending += chain - seen
             seen |= chain
     return others
+
+
+@functools.cache  # a tree and its copies have the same files
+def _imports_of(text: str, home: str, is_top: bool) -> list[list[str]]:
+    return list(_imports(text, home.split("."), is_top))
 
 
 def _imports(text: str, home: list[str], is_top: bool) -> Iterator[list[str]]:

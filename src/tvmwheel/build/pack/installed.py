@@ -15,6 +15,7 @@ from tvmwheel.build.pack import binaries, contents
 from tvmwheel.system import files, process
 from tvmwheel.system.errors import InputError
 
+FOLDER = "installed"
 _PREFIX = "/prefix"
 _PARTS = ("platlib", "scripts", "data", "headers", "metadata")
 
@@ -75,7 +76,7 @@ def _reason_against(target: Target, answers: Answers) -> str:
 def _install(job: Job, answers: Answers) -> Iterator[tuple[Path, str]]:
     """Each installed file, with its path among the staged ones."""
     workspace = job.workspace
-    root, log = files.fresh_folder(workspace.root / "installed"), workspace.log("install")
+    root, log = files.fresh_folder(workspace.root / FOLDER), workspace.log("install")
     for target in answers.targets.values():  # CMake would stop at the first that was not built
         if target.is_installed and target.artifact and target.name not in answers.built:
             files.write(workspace.build / target.artifact, "")
