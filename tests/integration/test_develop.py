@@ -7,6 +7,7 @@ import subprocess
 
 import pytest
 from support import wheels
+from support.git import commit, git
 from support.project import SETUP_PY, Project, registering
 
 from tvmwheel.net import uv
@@ -63,6 +64,23 @@ def test_edits_show_and_only_they_are_compiled(fork):
     fork.write("src/ir/more.cc", registering("more", 7))
     assert fork.again() == (1, True)
     assert fork.value("call('more')") == 7
+
+
+@pytest.mark.slow
+def test_an_edit_or_a_commit_after_a_tag_keeps_the_version(fork):
+    fork.edit("pyproject.toml", 'version = "0.0.1"', 'dynamic = ["version"]')
+    fork.append("pyproject.toml", "[tool.setuptools_scm]\n")
+    fork.write(".gitignore", "build/\n")
+    commit(fork.tree)
+    git(fork.tree, "tag", "v0.26.1")
+    assert "0.26.1+develop" in fork.develop().stdout
+
+    fork.edit("src/ir/answer.cc", "42L", "43L")
+    assert fork.again() == (1, False)
+    commit(fork.tree)
+    assert fork.again() == (0, False)
+    git(fork.tree, "tag", "v0.27.0")
+    assert "0.27.0+develop" in fork.develop().stdout
 
 
 @pytest.mark.slow

@@ -36,7 +36,7 @@ def run(arguments: argparse.Namespace) -> int:
     raise_together(preflight.of_request(wanted.profile, Options()))
     environment, context = Environment.active(), Context.default(offline=arguments.offline)
     with context.console.step("source and lock"):
-        inputs = settling.settle(context)
+        inputs = develop.with_steady_version(context, settling).settle(context)
     inputs.save_and_tell(context)
     engines = Engines(arguments.jobs or host.default_jobs(gib_per_job=wanted.profile.gib_per_job))
     done = develop.install(context, inputs, environment, engines, release=arguments.release)

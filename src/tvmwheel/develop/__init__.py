@@ -11,7 +11,8 @@ from tvmwheel.build.compile import compile_tree
 from tvmwheel.build.compile.engines import Engines
 from tvmwheel.build.compile.method import Plain
 from tvmwheel.build.configure import scikit_build
-from tvmwheel.build.inputs.settling import Inputs
+from tvmwheel.build.inputs.settling import Inputs, Settling
+from tvmwheel.build.inputs.source import layout, tags
 from tvmwheel.build.pack import installed, requirements
 from tvmwheel.build.workspace import Workspace
 from tvmwheel.develop import compile_commands, editable, incremental
@@ -29,6 +30,15 @@ class Installed:
     compile_commands: Path
     copied: list[str]
     """The source's Python files whose edits show only after the next run."""
+
+
+def with_steady_version(context: Context, settling: Settling) -> Settling:
+    """TVM gives its version to every file, so each commit would have them all compiled again."""
+    request, spec = settling.request, settling.spec
+    root = layout.find_root(Path(spec.location), spec.public or spec.location)
+    version = request.profile.version or tags.of_last_tag(context, root) or None
+    profile = msgspec.structs.replace(request.profile, version=version)
+    return replace(settling, request=replace(request, profile=profile))
 
 
 def install(

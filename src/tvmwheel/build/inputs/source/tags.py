@@ -47,6 +47,12 @@ def read(context: Context, root: Path) -> Tagged:
     return Tagged(refusal=cause + _OR_SET_IT)
 
 
+def of_last_tag(context: Context, root: Path) -> str:
+    """Without the commits and edits since. Empty if no tag gives the tree its version."""
+    found = metadata_in(root).scm is not None and versions.of_text(_nearest_tag(context, root))
+    return str(found or "")
+
+
 def _nearest_tag(context: Context, root: Path) -> str:
     if not (root / ".git").exists():  # setuptools-scm looks no higher
         return ""
