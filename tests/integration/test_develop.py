@@ -67,6 +67,36 @@ def test_edits_show_and_only_they_are_compiled(fork):
 
 
 @pytest.mark.slow
+def test_an_install_is_packed_again_only_when_more_than_contents_differ(fork):
+    site = wheels.site_packages(fork.python)
+
+    def is_packed():
+        (fork.workspace / "logs/pack.log").unlink(missing_ok=True)
+        fork.develop()
+        return (fork.workspace / "logs/pack.log").exists()
+
+    fork.write("python/tvm/table.txt", "1")
+    fork.develop()
+    fork.write("python/tvm/table.txt", "2")
+    fork.edit("src/ir/answer.cc", "42L", "43L")
+    assert not is_packed()
+    assert fork.value("call('mini.answer')") == 43
+    assert (site / "tvm/table.txt").read_text() == "2"
+
+    (site / "tvm/table.txt").unlink()
+    assert is_packed() and (site / "tvm/table.txt").exists()
+    (fork.tree / "python/tvm/table.txt").unlink()
+    assert is_packed() and not (site / "tvm/table.txt").exists()
+    fork.append("pyproject.toml", '[project.scripts]\nacme = "tvm:main"\n')
+    assert is_packed() and fork.python.with_name("acme").exists()
+
+    fork.edit("src/ir/answer.cc", "43L", "44L")
+    assert not is_packed()
+    assert uv.run(Context.default(), "pip", "uninstall", "--python", fork.python, "tvm-mini").ok
+    assert not (site / "tvm").exists()
+
+
+@pytest.mark.slow
 def test_an_edit_or_a_commit_after_a_tag_keeps_the_version(fork):
     fork.edit("pyproject.toml", 'version = "0.0.1"', 'dynamic = ["version"]')
     fork.append("pyproject.toml", "[tool.setuptools_scm]\n")

@@ -15,7 +15,7 @@ from tvmwheel.build.inputs.settling import Inputs, Settling
 from tvmwheel.build.inputs.source import layout, tags
 from tvmwheel.build.pack import installed, requirements
 from tvmwheel.build.workspace import Workspace
-from tvmwheel.develop import compile_commands, editable, incremental
+from tvmwheel.develop import compile_commands, editable, incremental, refresh
 from tvmwheel.develop.environment import Environment
 from tvmwheel.system import files
 from tvmwheel.system.context import Context
@@ -61,7 +61,9 @@ def install(
                 pack.stage(job, answers)
                 editable.add_bundled_libraries(job)
                 copied = editable.leave_modules_in_source(job, unpatched)
-                environment.replace(context, name, pack.seal(job), folder)
+                outline = refresh.outline(job)
+                if not refresh.in_place(job, environment.site, outline):
+                    environment.replace(context, name, pack.seal(job), folder, outline)
         finally:
             # Each has the large libraries, and removing is quickest before they reach the disk.
             for copy in (scikit_build.FOLDER, installed.FOLDER, workspace.staged):

@@ -14,6 +14,7 @@ from packaging.specifiers import SpecifierSet
 from packaging.utils import canonicalize_name
 
 from tvmwheel.build.inputs.tree import Tree
+from tvmwheel.develop import refresh
 from tvmwheel.develop.editable import FINDER
 from tvmwheel.net import uv
 from tvmwheel.system import process
@@ -45,13 +46,17 @@ class Environment:
         result.require_ok(f"asking {python} for its folders")
         return cls(python, *json.loads(result.output.splitlines()[-1]))
 
+    @property
+    def site(self) -> Path:
+        return Path(self.paths["platlib"])
+
     def require_suitable(self, name: str, tree: Tree) -> None:
         if not pythons.suits(self.version, SpecifierSet(tree.python_range)):
             raise InputError(
                 f"the source needs Python {tree.python_range}, and this is {self.version}.",
                 "Activate another environment.",
             )
-        site = Path(self.paths["platlib"])
+        site = self.site
         owners = {
             canonicalize_name(each.name)
             for each in distributions(path=[str(site)])
@@ -69,7 +74,9 @@ class Environment:
         if requirements:
             self._uv(context, "install", "--link-mode=copy", *requirements)
 
-    def replace(self, context: Context, name: str, archive: Path, source: Path) -> None:
+    def replace(
+        self, context: Context, name: str, archive: Path, source: Path, outline: str
+    ) -> None:
         self._uv(context, "uninstall", name)
         scheme = self.paths | {"headers": f"{self.paths['data']}/include/{name}"}
         place = SchemeDictionaryDestination(
@@ -77,6 +84,7 @@ class Environment:
         )
         origin = json.dumps({"url": source.as_uri(), "dir_info": {"editable": True}})
         metadata = {"INSTALLER": b"tvmwheel\n", "direct_url.json": origin.encode()}
+        metadata[refresh.MARK] = outline.encode()
         with WheelFile.open(archive) as wheel:
             installer.install(wheel, place, metadata)
 
