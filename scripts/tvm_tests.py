@@ -32,6 +32,8 @@ PARTS = (
     *("codegen/test_target_codegen_*llvm*.py", "relax/test_vm_*.py"),
 )
 KINDS = {"failure": "failed", "error": "failed", "skipped": "skipped"}
+# Some tests draw random inputs, and allow less than float32's rounding error.
+SEEDING = "import numpy\n\ndef pytest_runtest_setup():\n    numpy.random.seed(0)\n"
 
 
 def run_part(environment: Environment, part: str, out: Path) -> Iterator[tuple[str, str]]:
@@ -41,6 +43,7 @@ def run_part(environment: Environment, part: str, out: Path) -> Iterator[tuple[s
         sys.exit(f"the tree has no tests/python/{part}; choose others with --parts")
     report = out / (re.sub(r"\W+", "-", part) + ".xml")
     options = ["-q", "--tb=short", "-ptvm.testing.plugin", "--continue-on-collection-errors"]
+    options.append("-ptvmwheel_seeding")
     with report.with_suffix(".log").open("w") as log:
         subprocess.run(
             [environment.python, "-m", "pytest", *options, f"--junitxml={report}", *chosen],
@@ -112,6 +115,7 @@ def main() -> int:
         environment.variables["PATH"] += os.pathsep + os.defpath
         # A copy, so that the tree's conftest.py cannot put its python/ before the wheel.
         shutil.copytree(tree / "tests/python", environment.root / "tests")
+        files.write(environment.site_packages / "tvmwheel_seeding.py", SEEDING)
         ours = outcomes(environment, arguments.parts, out / "wheel")
         problems = [
             f"failed: {name}"
