@@ -66,8 +66,9 @@ def install(
                     environment.replace(context, name, pack.seal(job), folder, outline)
         finally:
             # Each has the large libraries, and removing is quickest before they reach the disk.
-            for copy in (scikit_build.FOLDER, installed.FOLDER, workspace.staged):
-                files.remove(workspace.root / copy)
+            files.remove(workspace.root / scikit_build.FOLDER)
+            files.remove(workspace.root / installed.FOLDER)
+            files.remove(workspace.staged)
     return Installed(name, inputs.version, environment.python, folder, commands, copied)
 
 
