@@ -57,6 +57,7 @@ def test_a_bundle_skips_what_lacks_its_library_and_fails_the_rest(runtime, tmp_p
 
 
 def test_a_bundle_that_does_not_run_fails(runtime, tmp_path):
-    change = appending("tvm/__init__.py", "import sys; assert 'environment' in sys.prefix")
+    # The bundle's Python is the only one that is not a virtual environment.
+    change = appending("tvm/__init__.py", "import sys; assert sys.prefix != sys.base_prefix")
     damaged = wheels.rewrite(runtime, tmp_path, change)
     assert set(wheels.failures(damaged, "--export-bundle", tmp_path / "bundle")) == {"bundle"}
