@@ -7,6 +7,7 @@ import shutil
 from pathlib import Path
 
 from tvmwheel.build.job import Job
+from tvmwheel.build.pack import metadata
 from tvmwheel.system import files
 
 MARK = "tvmwheel-outline"
@@ -18,8 +19,7 @@ def outline(job: Job) -> str:
     root, staged = job.workspace.root, job.workspace.staged
     modes = sorted((name, status.st_mode) for name, status in files.walk(staged))
     read = [
-        root / "pyproject.toml",
-        *sorted(root / "licenses" / name for name, _ in files.walk(root / "licenses")),
+        *metadata.project_files(job.workspace),
         *(staged / name for name, _ in modes if not name.startswith("platlib/")),
     ]
     return files.sha256_text(root, modes, *read, *map(files.sha256_file, read))

@@ -20,6 +20,8 @@ from tvmwheel.net.conda import LICENSES
 from tvmwheel.system import files
 from tvmwheel.system.errors import StepError
 
+_PROJECT_FILE, _LICENSE_FOLDER = "pyproject.toml", "licenses"
+
 
 def write_manifest(
     workspace: Workspace, record: Manifest, tree: Tree, compiled: Sequence[Part]
@@ -37,7 +39,7 @@ def write_project(
     workspace: Workspace, record: Manifest, tree: Tree, tools: Tools, compiled: Sequence[Part]
 ) -> None:
     version = record.profile.version or tree.version()
-    licenses = files.fresh_folder(workspace.root / "licenses")
+    licenses = files.fresh_folder(workspace.root / _LICENSE_FOLDER)
     own = [*shipping.own_licenses(tree), *shipping.for_wheel(tree.below("licenses"))]
     for name in (*own, *(name for each in compiled for name in each.licenses)):
         files.write(licenses / "tvm" / name.removeprefix("licenses/"), tree.read(name))
@@ -60,9 +62,16 @@ def write_project(
             project = record.lock.toolchain.supplying[wanted].project
             files.write(licenses / project / path.name, path.read_bytes())
     files.write(
-        workspace.root / "pyproject.toml",
+        workspace.root / _PROJECT_FILE,
         tomli_w.dumps(_pyproject(record, version, tree, compiled)),
     )
+
+
+def project_files(workspace: Workspace) -> list[Path]:
+    """All that `write_project` wrote."""
+    licenses = workspace.root / _LICENSE_FOLDER
+    texts = sorted(licenses / name for name, _ in files.walk(licenses))
+    return [workspace.root / _PROJECT_FILE, *texts]
 
 
 def _commands(profile: ResolvedProfile, tree: Tree) -> dict[str, str]:
@@ -97,7 +106,7 @@ def _pyproject(
             },
             "requires-python": tree.python_range,
             "license": licensing.expression(record, tree, compiled),
-            "license-files": ["licenses/**/*"],
+            "license-files": [f"{_LICENSE_FOLDER}/**/*"],
             "dependencies": requirements.needed(tree, lock.tvm_ffi),
             "optional-dependencies": requirements.extras(tree, profile),
             "scripts": _commands(profile, tree),
