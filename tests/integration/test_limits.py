@@ -64,4 +64,5 @@ def test_a_wheel_cannot_write_outside(tmp_path, built):
         built("plain"), tmp_path, lambda members: members.update({f"{tmp_path}/out": b""})
     )
     assert "outside its folder" in refused("verify", escaping)
+    assert "outside its folder" in tvmwheel("diff", built("plain"), escaping).stdout
     assert not (tmp_path / "out").exists()

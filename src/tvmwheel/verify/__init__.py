@@ -48,9 +48,8 @@ def verify(context: Context, path: Path, options: Options) -> Report:
     )
 
 
-def _checks(context: Context, packed: Subject, options: Options, scratch: Path) -> Iterator[Check]:
+def _checks(context: Context, subject: Subject, options: Options, scratch: Path) -> Iterator[Check]:
     environment = Environment(context, scratch / "environment", options.variables)
-    subject = packed.unpacked()  # first, so that no installer gets an unsafe archive
     problem = environment.create(pythons.of_subject(context, subject), subject.wheel)
     every_module = imports.modules_of(subject)
     facts, static_checks = process.both(

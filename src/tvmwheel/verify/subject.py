@@ -1,9 +1,8 @@
 """The wheel under test, and what is expected of it."""
 
 import re
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Self
 
 from tvmwheel.config import generations, manifest
 from tvmwheel.config.features import table
@@ -38,22 +37,8 @@ class Subject:
     promised_names: tuple[str, ...]
     unknown_features: tuple[Check, ...]
     """A skipped check for each feature that only a later tvmwheel has."""
-    libraries: dict[str, elf.Dynamic] = field(default_factory=dict)
-    unreadable: tuple[str, ...] = ()
-
-    def unpacked(self) -> Self:
-        """With its files in `folder`, and its libraries read."""
-        archives.unpack(self.wheel.path, self.folder)
-        libraries, unreadable = {}, []
-        for name, _ in files.walk(self.folder):
-            with (self.folder / name).open("rb") as stream:
-                is_binary = stream.read(4) == elf.MAGIC
-            if is_binary or name.endswith(".so"):
-                try:
-                    libraries[name] = elf.read(self.folder / name)
-                except InputError as error:
-                    unreadable.append(str(error))
-        return replace(self, libraries=libraries, unreadable=tuple(unreadable))
+    libraries: dict[str, elf.Dynamic]
+    unreadable: tuple[str, ...]
 
     @property
     def emulated(self) -> Platform | None:
@@ -72,12 +57,15 @@ class Subject:
 
 
 def open_wheel(wheel: Wheel, profile: Profile | None, folder: Path) -> Subject:
+    """Unpacks it into `folder`, which refuses an unsafe archive before any installer gets it."""
     if "tvm/__init__.py" not in wheel.members:
         raise InputError(f"{wheel.path} is not a TVM wheel: it has no tvm package.")
     reading, generation = manifest.of_wheel(wheel), generations.of_wheel(wheel.members)
     record = reading.manifest if reading else None
     own = None if profile else record
     chosen = profile or (own.profile if own else None)
+    archives.unpack(wheel.path, folder)
+    libraries, unreadable = _libraries(folder)
     return Subject(
         wheel,
         record,
@@ -91,7 +79,22 @@ def open_wheel(wheel: Wheel, profile: Profile | None, folder: Path) -> Subject:
         )
         if reading
         else (),
+        libraries=libraries,
+        unreadable=unreadable,
     )
+
+
+def _libraries(folder: Path) -> tuple[dict[str, elf.Dynamic], tuple[str, ...]]:
+    libraries, unreadable = {}, []
+    for name, _ in files.walk(folder):
+        with (folder / name).open("rb") as stream:
+            is_binary = stream.read(4) == elf.MAGIC
+        if is_binary or name.endswith(".so"):
+            try:
+                libraries[name] = elf.read(folder / name)
+            except InputError as error:
+                unreadable.append(str(error))
+    return libraries, tuple(unreadable)
 
 
 def _infer(wheel: Wheel, generation: Generation) -> Profile:
