@@ -38,6 +38,15 @@ def test_the_answers_and_line_numbers_are_the_same(project, speedups, objects):
     assert wheels.evaluate(python, "[call('mini.measure'), call('mini.line')]") == [2121, LINE]
 
 
+def test_cuda_13_also_compiles_it_in_parts(project):
+    project.edit("CMakeLists.txt", "CUDA_STANDARD 14", "CUDA_STANDARD 17")  # as its Thrust needs
+    project.configure(features=["cuda", "thrust"], cuda={"version": "13.0"})
+    project.build()
+    assert len(list(project.workspace.glob("build/**/templates*.cu.o"))) == 2
+    python = wheels.install(project.root / "env", project.wheel)
+    assert wheels.evaluate(python, "[call('mini.measure'), call('mini.line')]") == [2121, LINE]
+
+
 def test_an_error_in_a_part_names_the_users_own_file(project):
     project.edit(FILE, "__LINE__", "T::missing")
     project.configure(features=["cuda", "thrust"])

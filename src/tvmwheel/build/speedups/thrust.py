@@ -21,6 +21,7 @@ _SCAN_BRANCHES = re.compile(
     r"(\s*\} else \{\s*)([^{};]+;)(?=\s*\})"
 )
 _CAST, _NO_CAST = "if constexpr (need_cast) ", "if constexpr (!need_cast) "
+_TEXTURES = "texture_fetch_functions.h"
 
 
 def parts(job: Job, sources: Mapping[str, Source], proofs: Proofs) -> Iterator[Unit]:
@@ -46,6 +47,9 @@ def _for_clang(job: Job, unit: Unit) -> tuple[str, ...]:
     tools, words = job.tools, unit.flags
     blanks = job.workspace.root / "for-clang"
     files.write(blanks / "curand_mtgp32_kernel.h", "")  # clang includes it, needed or not
+    # clang also includes this one, which CUDA 13 dropped. A blank must not hide CUDA 12's.
+    if not (tools.cuda / "include" / _TEXTURES).exists():
+        files.write(blanks / _TEXTURES, "")
     shared = [
         word.replace("--pre-include=", "-include")
         for before, word in itertools.pairwise(words)
