@@ -29,20 +29,19 @@ def project(project):
     return project
 
 
-@pytest.mark.parametrize(("speedups", "objects"), [(True, 2), (False, 1)])
-def test_the_answers_and_line_numbers_are_the_same(project, speedups, objects):
-    project.configure(features=["cuda", "thrust"], speedups=speedups)
+@pytest.mark.parametrize(
+    ("keys", "standard", "objects"),
+    [
+        ({"speedups": True}, 14, 2),
+        ({"speedups": False}, 14, 1),
+        ({"cuda": {"version": "13.0"}}, 17, 2),  # its Thrust needs C++17
+    ],
+)
+def test_the_answers_and_line_numbers_are_the_same(project, keys, standard, objects):
+    project.edit("CMakeLists.txt", "CUDA_STANDARD 14", f"CUDA_STANDARD {standard}")
+    project.configure(features=["cuda", "thrust"], **keys)
     project.build()
     assert len(list(project.workspace.glob("build/**/templates*.cu.o"))) == objects
-    python = wheels.install(project.root / "env", project.wheel)
-    assert wheels.evaluate(python, "[call('mini.measure'), call('mini.line')]") == [2121, LINE]
-
-
-def test_cuda_13_also_compiles_it_in_parts(project):
-    project.edit("CMakeLists.txt", "CUDA_STANDARD 14", "CUDA_STANDARD 17")  # as its Thrust needs
-    project.configure(features=["cuda", "thrust"], cuda={"version": "13.0"})
-    project.build()
-    assert len(list(project.workspace.glob("build/**/templates*.cu.o"))) == 2
     python = wheels.install(project.root / "env", project.wheel)
     assert wheels.evaluate(python, "[call('mini.measure'), call('mini.line')]") == [2121, LINE]
 
